@@ -46,7 +46,20 @@ class Access:
 
 
 def environments_for(user: User, role: Role | None = None) -> QuerySet[Environment]:
-    if user.is_admin:
+    return _environments(user.pk, user.is_admin, role)
+
+
+def environments_by_name(user: User) -> list[Environment]:
+    return _by_name(user.pk, user.is_admin)
+
+
+@kept
+def _by_name(user: int, is_admin: bool) -> QuerySet[Environment]:
+    return _environments(user, is_admin).order_by("name")
+
+
+def _environments(user: int, is_admin: bool, role: Role | None = None) -> QuerySet[Environment]:
+    if is_admin:
         return Environment.objects.all()
     memberships = Member.objects.filter(user=user)
     if role:

@@ -3,11 +3,14 @@
 from typing import Any
 
 from django.http import HttpRequest
+from django.utils.functional import SimpleLazyObject
 
-from tasks_app.access import environments_for
+from tasks_app.access import environments_by_name
 from taskvet.accounts.models import User
 
 
 def sidebar(request: HttpRequest) -> dict[str, Any]:
     user = getattr(request, "user", None)
-    return {"environments": environments_for(user).order_by("name") if isinstance(user, User) else []}
+    # Lazy, since fragments have no sidebar.
+    found = SimpleLazyObject(lambda: environments_by_name(user) if isinstance(user, User) else [])
+    return {"environments": found}

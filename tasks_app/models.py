@@ -164,6 +164,9 @@ class Task(models.Model):
             models.Index(
                 fields=["environment"], condition=models.Q(audit="fault"), name="tasks_with_a_fault"
             ),
+            models.Index(
+                fields=["environment", "language"], condition=~models.Q(language=""), name="task_languages"
+            ),
             GinIndex(fields=["search_text"], opclasses=["gin_trgm_ops"], name="task_search"),
             GinIndex(fields=["tags"], name="task_tags"),
         ]

@@ -474,6 +474,14 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="task",
+            index=models.Index(
+                condition=models.Q(("language", ""), _negated=True),
+                fields=["environment", "language"],
+                name="task_languages",
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="task",
             index=django.contrib.postgres.indexes.GinIndex(
                 fields=["search_text"], name="task_search", opclasses=["gin_trgm_ops"]
             ),

@@ -26,11 +26,11 @@ def index(job: Job) -> None:
 def _index(versions: list[int]) -> None:
     current = Task.objects.filter(current_version__in=versions).select_related("current_version")
     tasks = list(current.defer("search_text"))
-    rows = [
-        (task.environment_id, key, task.current_version_id)
-        for task in tasks
-        for key in Wording.of(task.current.parsed).bands()
-    ]
+    rows = []
+    for task in tasks:
+        give_way()
+        bands = Wording.of(task.current.parsed).bands()
+        rows += [(task.environment_id, key, task.current_version_id) for key in bands]
     if not rows:
         return
     # Only earlier versions, since a later one may have been saved and indexed by now.

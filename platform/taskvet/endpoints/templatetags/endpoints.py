@@ -3,13 +3,20 @@
 from typing import Any
 
 from django import template
+from django.db.models import QuerySet
 
 from taskvet.endpoints.models import Endpoint
+from taskvet.kept import first, kept
 
 register = template.Library()
 
 
 @register.inclusion_tag("endpoints/_local.html")
 def local_model_status() -> dict[str, Any]:
+    return {"local": first(_unready())}
+
+
+@kept
+def _unready() -> QuerySet[Endpoint]:
     unready = [Endpoint.Status.PREPARING, Endpoint.Status.FAILED]
-    return {"local": Endpoint.objects.filter(is_local=True, status__in=unready).first()}
+    return Endpoint.objects.filter(is_local=True, status__in=unready).order_by("pk")

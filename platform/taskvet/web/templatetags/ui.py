@@ -1,6 +1,7 @@
 """Filters and tags that every template can use."""
 
 from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
 from django import template
@@ -59,6 +60,12 @@ def csrf_cookie_name() -> str:
 
 @register.simple_tag
 def status(name: str, label: str = "") -> SafeString:
+    return _status(name, label)
+
+
+# A list has three on each row. Typed, so that a safe label's markup is never given for an unsafe one.
+@lru_cache(maxsize=256, typed=True)
+def _status(name: str, label: str) -> SafeString:
     tone, shape = _LOOKS.get(name, ("plain", "○"))
     return format_html(
         '<span class="status {}"><span aria-hidden="true">{}</span> {}</span>',
