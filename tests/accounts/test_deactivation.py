@@ -5,13 +5,13 @@ from django.core.management import CommandError, call_command
 from django.test import Client
 
 from review_app.models import Assignment, Review
-from taskvet.accounts.actions import passwords, people
-from taskvet.accounts.schemas import NewPerson
-from tests.accounts.steps import answer, code, enrol, logged, sign_in, who
+from taskvet.accounts.actions import passwords, people, tokens
+from taskvet.accounts.schemas import NewPerson, NewToken
+from tests.accounts.steps import PASSWORD, answer, code, enrol, logged, sign_in, who
 from tests.pilot_app.piloting import RIGHT, browser, finished, write
 from tests.review_app import grading
 from tests.review_app.preferences import test_pairs as pairs
-from tests.support.people import E
+from tests.support.people import Api, E
 
 
 def set_active(admin, user, active, expect=200):
@@ -65,6 +65,23 @@ def test_an_admin_s_visit_as_a_demo_person_ends_too(admin, person):
     assert who(client) == "demo@example.test"
     set_active(admin, other, False), set_active(admin, other, True)
     assert not who(client)
+
+
+@pytest.mark.parametrize("change", [{"active": False}, {"admin": False}])
+def test_and_so_does_whatever_they_made_as_one(admin, person, outsider, change):
+    demo = people.admit(NewPerson(email="demo@example.test"), demo=True)
+    demo.set_password(PASSWORD), demo.save()
+    api, signed_in = Api(tokens.create_token(NewToken(name="Kept"), actor=demo)[1]), sign_in(demo)
+    links = [people.new_link(demo), people.new_link(outsider, shown_to=demo)]
+    set_active(admin, person("no-admin"), False)
+    assert api.get("me/")["email"] == who(signed_in) == demo.email
+
+    admin.api.call("PATCH", f"people/{person('leaving', admin=True).pk}/", change, expect=200)
+    api.get("me/", 401)
+    assert (who(signed_in), who(sign_in(demo))) == (None, None)
+    assert [Client().get(link).status_code for link in links] == [410, 410]
+    (client := browser(admin)).post("/switch/", {"person": demo.pk})
+    assert who(client) == demo.email
 
 
 def test_their_holds_go_to_others_and_their_work_stays(admin, lead, author, reviewer, member, endpoint):

@@ -8,6 +8,7 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from taskvet.accounts.actions.demo import shut_demo_people_out
 from taskvet.accounts.actions.people import keep_an_admin, lock_admins
 from taskvet.accounts.activity import log
 from taskvet.accounts.models import User
@@ -31,6 +32,8 @@ def set_active(user: User, active: bool, *, actor: User) -> None:
     user.links.all().delete()
     # They could otherwise come back as someone whose link they kept.
     user.links_seen.all().delete()
+    if user in admins:
+        shut_demo_people_out()
     tokens = tokens_for(user).update(revoked_at=timezone.now())
     holds = sum(import_string(name)(user) for name in settings.TASKVET_END_HOLDS)
     if active:

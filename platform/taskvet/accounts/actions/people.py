@@ -11,6 +11,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from taskvet.accounts import secrets
+from taskvet.accounts.actions.demo import shut_demo_people_out
 from taskvet.accounts.activity import log
 from taskvet.accounts.models import SignInLink, User
 from taskvet.accounts.queries import live_links, require_admin
@@ -160,6 +161,7 @@ def set_admin(user: User, admin: bool, *, actor: User) -> None:
     user.links.all().delete()
     if not admin:
         user.links_seen.all().delete()
+        shut_demo_people_out()
     user.is_admin = admin
     user.save(update_fields=["is_admin"])
     log(
