@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import tarfile
 import zipfile
 
 import openpyxl
@@ -48,6 +49,16 @@ def zipped(parts):
         with zipfile.ZipFile(out, "w", zipfile.ZIP_DEFLATED) as archive:
             for name, content in parts.items():
                 archive.writestr(name, content)
+
+    return saved(save)
+
+
+def tarred(content):
+    def save(out):
+        with tarfile.open(fileobj=out, mode="w") as archive:
+            member = tarfile.TarInfo("tasks.jsonl")
+            member.size = len(content)
+            archive.addfile(member, io.BytesIO(content))
 
     return saved(save)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import IO, Any
 
 from taskvet_engine.errors import Invalid, Problem
+from taskvet_engine.other_archives import refuse_other_archives
 from taskvet_engine.trajectories.chat import storable
 from taskvet_engine.trajectories.formats import FORMATS, format_of
 from taskvet_engine.trajectories.packing import zipfile, zstd
@@ -71,6 +72,8 @@ class Reader:
                 stream = gzip.GzipFile(fileobj=stream, mode="rb")
             elif start == b"\x28\xb5\x2f\xfd":
                 stream = zstd.ZstdFile(stream)
+            refuse_other_archives(stream.read(512))
+            stream.seek(0)
             for placed in records(self._scanner(stream), self.context):
                 self.share_read = self._file.tell() / self._size
                 yield placed

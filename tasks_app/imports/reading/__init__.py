@@ -5,6 +5,7 @@ import re
 from tasks_app.imports.reading import decoding, delimited, json_rows, unpacking
 from tasks_app.imports.reading.table import Hints, Row, Table
 from taskvet_engine.errors import Invalid
+from taskvet_engine.other_archives import refuse_other_archives
 
 __all__ = ["Hints", "Row", "Table", "read"]
 
@@ -18,6 +19,7 @@ _OTHER_FORMATS = {
 def read(data: bytes, name: str, hints: Hints) -> Table:
     """The content decides the format, and the name only where text could be either. Raises Invalid."""
     data = unpacking.unpacked(data)
+    refuse_other_archives(data)
     for start, advice in _OTHER_FORMATS.items():
         if data.startswith(start):
             raise Invalid.at("", advice)

@@ -15,6 +15,7 @@ from taskvet_engine.trajectories import reading, scanning
 from taskvet_engine.trajectories.packing import zstd
 from taskvet_engine.trajectories.reading import Reader
 from tests.engine.trajectories.files import jsonl, line, read, said, sample, zipped
+from tests.support.files import tarred
 
 ROWS = [line("a", 1, "Café ☕"), line("b", 0.25)]
 LINES = jsonl(*ROWS)
@@ -67,6 +68,8 @@ def test_a_bare_list_of_messages_is_one_trajectory():
         (jsonl(line(messages=said()[:1], reward=None)), "No message is the assistant's"),
         (json.dumps([line(), line(task=[1])]).encode(), "Line 1, item 2, task: Give the task's id"),
         (gzip.compress(LINES)[:-12], "damaged, cut short"),
+        (tarred(LINES), "packed with tar"),
+        (gzip.compress(tarred(LINES)), "packed with tar"),
         (zipped({"a.json": line(), "b.json": {}}), "b.json, line 1: This has no"),
         (zipped({"a.json": line()})[:-9], "damaged, cut short"),
     ],

@@ -1,9 +1,11 @@
 """Files as people save them read the same as clean ones, or say why they cannot."""
 
+import bz2
 import csv
 import gzip
 import io
 import json
+import lzma
 import zipfile
 from datetime import date, datetime, time, timedelta
 
@@ -15,6 +17,7 @@ from hypothesis import strategies as st
 
 from tasks_app.imports.reading import read
 from tasks_app.imports.reading.table import MOST_BYTES
+from tests.support.files import tarred
 from tests.tasks_app.imports.files import Mapping, documents, errors, jsonl, plan_of, xlsx
 
 ROWS = [["id", "prompt", "answer"], ["007", 'Café; "NA", or\nnot?', "NA"], ["8", "=1+1", "007"]]
@@ -181,6 +184,9 @@ def test_an_old_encoding_is_read_rightly_or_asked_about(encoding, text):
         ('{"a": ' + "[" * 100_000, "nested too deeply"),
         (gzip.compress(b"prompt,answer\nA,1\n")[:-9], "cut short"),
         (b"\xd0\xcf\x11\xe0", "old Excel workbook"),
+        (gzip.compress(tarred(b"prompt,answer\nA,1\n")), "packed with tar"),
+        (bz2.compress(b"prompt,answer\nA,1\n"), "packed with bzip2"),
+        (lzma.compress(b"prompt,answer\nA,1\n"), "packed with xz"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\xff\xfe", "This is not a CSV"),
     ],
     ids=lambda value: value[:20] if isinstance(value, str) else "bytes",
