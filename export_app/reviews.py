@@ -9,7 +9,7 @@ from orjson import Fragment
 from review_app.adjudication.schemas import StoredRuling
 from review_app.amendments.schemas import EarlierReview
 from review_app.models import Adjudication, Amendment, Entry, Item, Review
-from taskvet.api.rendering import as_json
+from taskvet.api.rendering import unparsed
 from taskvet.kept import each_of, kept
 
 
@@ -64,7 +64,7 @@ def _entries(items: list[int]) -> QuerySet[Entry, Any]:
 def _reviews(items: list[int]) -> QuerySet[Review, Any]:
     rows = Review.objects.filter(item__in=each_of(items), gold=False).order_by("pk")
     return rows.values_list(
-        "item", "pk", "reviewer__email", as_json("verdicts"), "flags", "blind", "seconds", "created_at"
+        "item", "pk", "reviewer__email", unparsed("verdicts"), "flags", "blind", "seconds", "created_at"
     )
 
 

@@ -16,7 +16,7 @@ from tasks_app.access import Access
 from tasks_app.models import Environment, Role
 from tasks_app.queries import tasks_for
 from taskvet.accounts.models import User
-from taskvet.errors import NotReady
+from taskvet.errors import Holding, NotReady
 from taskvet.jobs.actions import enqueue
 from taskvet.jobs.backlog import FEW
 from taskvet.jobs.models import Job
@@ -53,7 +53,7 @@ def stored(
         if wait and within(access.environment, MOST_TASKS_TO_WAIT, MOST_ATTEMPTS_TO_WAIT):
             figures = shape.model_validate(_make(row, access).figures)
         elif row.held:  # they would be on to the next item before a job had made them
-            raise NotReady(NotReady.HOLDING) from None
+            raise Holding from None
         else:
             _ask(this, urgent=not row.viewer_id)  # one thread is enough for all the authors' own
             raise NotReady from None

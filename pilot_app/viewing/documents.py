@@ -13,7 +13,7 @@ from pilot_app.queries import hidden_from, latest_grades
 from tasks_app.access import Access
 from tasks_app.files.links import add_links
 from tasks_app.models import TaskVersion
-from taskvet.api.rendering import as_json
+from taskvet.api.rendering import unparsed
 from taskvet.kept import each_of, kept
 
 
@@ -42,7 +42,7 @@ class ListedTrajectory(BaseModel):
 
 def bare(trajectories: QuerySet[Trajectory]) -> QuerySet[Any]:
     """The rows that `documents` takes."""
-    texts = {f"{name}_json": as_json(name) for name in ("messages", "tools", "end_state", "flags")}
+    texts = {f"{name}_json": unparsed(name) for name in ("messages", "tools", "end_state", "flags")}
     columns = ["pk", "pilot", "version_id", "regraded_from", "seed", "stop_reason", "error"]
     rows = trajectories.annotate(**texts)
     return rows.values_list(*columns, "input_tokens", "output_tokens", *texts, named=True)
@@ -94,7 +94,7 @@ def _document(grade: Any) -> dict[str, object]:
 @kept
 def _grades(trajectories: list[int]) -> QuerySet[Grade]:
     rows = Grade.objects.filter(trajectory__in=each_of(trajectories)).defer("criteria", "created_at")
-    return rows.annotate(criteria_json=as_json("criteria"))
+    return rows.annotate(criteria_json=unparsed("criteria"))
 
 
 @kept

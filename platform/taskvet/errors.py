@@ -15,8 +15,14 @@ class NotReady(Exception):
     """A job is making the figures that were asked for. It is no refusal: asking again will get them."""
 
     MESSAGE = "These figures are being worked out. Ask again in a few seconds."
-    HOLDING = "These figures are hidden until you finish or skip the attempt that you are reviewing."
+    holding = False
 
-    def __init__(self, message: str = MESSAGE) -> None:
-        super().__init__(message)
-        self.holding = message == self.HOLDING
+    def __init__(self) -> None:
+        super().__init__(self.MESSAGE)
+
+
+class Holding(NotReady):
+    """The figures would give away the grade of an attempt that the person holds."""
+
+    MESSAGE = "These figures are hidden until you finish or skip the attempt that you are reviewing."
+    holding = True

@@ -7,7 +7,7 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 
 
-def as_json(field: str) -> Cast:
+def unparsed(field: str) -> Cast:
     """A JSON column as text, for an `orjson.Fragment`."""
     return Cast(field, TextField())
 
