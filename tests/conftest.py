@@ -1,12 +1,28 @@
 """People, an environment and a scripted model, as most tests need them."""
 
+import gc
+
 import pytest
+from django.test import override_settings
 from hypothesis import settings as hypothesis
 
 from tests.support.scripted_model import ScriptedModel
 
 hypothesis.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # As the web server and the workers do. The collector otherwise takes an eighth of the time.
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _static_files_on_demand():
+    """Otherwise each new client starts by listing them all."""
+    with override_settings(WHITENOISE_AUTOREFRESH=True):
+        yield
 
 
 @pytest.fixture(autouse=True)

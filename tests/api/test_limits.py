@@ -1,6 +1,7 @@
 """Limits are stated as the code has them, and refuse before the work is done."""
 
 import io
+import math
 import re
 import struct
 import tracemalloc
@@ -11,6 +12,7 @@ import pytest
 import redis
 from django.conf import settings
 from django.test import Client
+from PIL import Image
 
 from pilot_app import schemas as pilot_schemas
 from pilot_app.actions import pilots
@@ -19,7 +21,7 @@ from tasks_app.files import actions as files
 from tasks_app.files import inspecting
 from tasks_app.filters import Filters
 from tasks_app.imports import building
-from tasks_app.imports.reading import table, unpacking
+from tasks_app.imports.reading import read, table, unpacking
 from tasks_app.specs import drafting
 from tasks_app.specs.views import building as spec_pages
 from taskvet import paging
@@ -38,6 +40,7 @@ from taskvet_engine.trajectories import reading, scanning
 from tests.api.test_bad_input import assert_problem
 from tests.pilot_app.piloting import SUM, browser
 from tests.support.data import ROOT
+from tests.support.files import saved, upload, xlsx
 from tests.support.people import E
 
 SEARCH = Filters.model_json_schema()["properties"]["q"]["maxLength"]
@@ -147,6 +150,26 @@ def test_too_many_of_anything_is_refused_by_name(lead, endpoint):
     for client, path in ((lead.api.client, f"/api/v1/{E}files/"), (browser(lead), "/e/sums/imports/")):
         assert "5 files at most" in client.post(path, many).text
     assert lead.api.get(f"{E}tasks/")["results"] == []
+
+
+def test_a_small_file_of_too_many_pixels_is_refused(lead):
+    side = math.isqrt(inspecting.MOST_PIXELS)
+    image = saved(lambda out: Image.new("1", (side, side + 1)).save(out, "PNG"))
+    assert "64 million pixels" in upload(lead, image, 400)["detail"]
+
+
+@pytest.mark.parametrize(("limit", "size"), [("MOST_ROWS", 4), ("MOST_COLUMNS", 3), ("MOST_CELLS", 12)])
+@pytest.mark.parametrize("name", ["tasks.csv", "tasks.xlsx"])
+def test_a_table_is_read_up_to_each_limit_and_no_further(monkeypatch, name, limit, size):
+    rows = [["prompt", "answer", "tags"], *[["A?", "1", "a"]] * 3]
+    cells = {f"{'ABC'[c]}{r}": value for r, row in enumerate(rows, 1) for c, value in enumerate(row)}
+    content = xlsx(cells) if name.endswith("xlsx") else "\n".join(map(",".join, rows)).encode()
+    hints = table.Hints(rows[0].__contains__)
+    monkeypatch.setattr(table, limit, size)
+    assert len(read(content, name, hints).rows) == 3
+    monkeypatch.setattr(table, limit, size - 2)
+    with pytest.raises(Invalid, match="values at most"):
+        read(content, name, hints)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from tests.browser.pages import criterion, follow, press
 from tests.support.data import read_jsonl
-from tests.support.people import Api, eventually
+from tests.support.people import Api
+from tests.support.waiting import eventually
 
 KEY = "sk-only-the-provider-may-see-this"
 

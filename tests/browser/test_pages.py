@@ -7,7 +7,8 @@ from review_app.models import Assignment
 from tests.browser.pages import accessibility_faults, criterion, press
 from tests.browser.test_editor import EVERYTHING
 from tests.review_app.approval.steps import write
-from tests.support.people import E, eventually
+from tests.support.people import E
+from tests.support.waiting import eventually
 
 SMALL = {"width": 1024, "height": 768}
 SPILLS = """[document.documentElement, ...document.querySelectorAll(".card:has(> table)")]

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support.people import eventually
+from tests.support.waiting import eventually
 
 SLIPPED_IN = """() => {
   const script = Object.assign(document.createElement("script"), { text: "document.title = 'Ran'" });

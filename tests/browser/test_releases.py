@@ -10,7 +10,8 @@ from taskvet.jobs.models import Job
 from tests.browser.pages import accessibility_faults, follow, press
 from tests.export_app.releases.releasing import ready
 from tests.pilot_app.piloting import RIGHT, claimed, hand_in, tune
-from tests.support.people import E, eventually
+from tests.support.people import E
+from tests.support.waiting import eventually
 
 
 def run(kind):

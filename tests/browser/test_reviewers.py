@@ -10,7 +10,7 @@ from tests.browser.test_pages import SMALL, faults_of
 from tests.pilot_app.piloting import RIGHT, WRONG, finished, write
 from tests.review_app.gold.testing import YES, answered
 from tests.review_app.grading import draw, review
-from tests.support.people import eventually
+from tests.support.waiting import eventually
 
 
 def test_pairs_are_drawn_compared_by_keyboard_and_summed_up(visit, lead, author, reviewer, endpoint):

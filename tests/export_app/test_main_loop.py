@@ -15,8 +15,9 @@ from tests.pilot_app.piloting import (
     write,
 )
 from tests.review_app.grading import submit, take
-from tests.support.people import E, eventually
+from tests.support.people import E
 from tests.support.scripted_model import in_turn
+from tests.support.waiting import eventually
 
 
 def test_a_task_is_written_tried_piloted_reviewed_and_exported(worker, admin, person, model):

@@ -11,7 +11,7 @@ from taskvet.jobs import running
 from taskvet.jobs.actions import enqueue
 from taskvet.jobs.leases import MOST_CLAIMS
 from taskvet.jobs.models import Job
-from tests.support.people import eventually
+from tests.support.waiting import eventually
 
 
 @pytest.fixture

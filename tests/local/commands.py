@@ -6,9 +6,11 @@ import subprocess
 import sys
 from contextlib import closing
 
+from benchmarks.instance import free_port
 from taskvet.local.instance import VARIABLES
-from tests.local.observing import eventually, free_port, working_in
+from tests.local.observing import working_in
 from tests.support.data import ROOT
+from tests.support.waiting import eventually
 
 TASKVET = (sys.executable, "-m", "taskvet")
 

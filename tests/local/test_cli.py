@@ -3,11 +3,12 @@ import signal
 
 import pytest
 
+from benchmarks.instance import free_port
 from taskvet import cli
 from taskvet.local import target
 from taskvet.local.errors import LocalError
 from taskvet.local.instance import VARIABLES
-from tests.local.observing import eventually, free_port
+from tests.support.waiting import eventually
 
 OUTSIDE = {"DATABASE_URL": "postgres://db.example.test/taskvet", "REDIS_URL": "redis://redis.example.test"}
 

@@ -9,7 +9,8 @@ import pytest
 from taskvet.local import processes
 from taskvet.local.errors import LocalError, Stopping
 from taskvet.local.processes import Supervisor
-from tests.local.observing import alive, eventually, working_in
+from tests.local.observing import alive, working_in
+from tests.support.waiting import eventually
 
 SLEEP = ["sleep", "600"]
 

@@ -11,9 +11,10 @@ from django.db.models.functions import Now
 
 from taskvet.jobs.actions import RUN, publish
 from taskvet.jobs.models import Job
-from tests.local.observing import eventually, working_in
+from tests.local.observing import working_in
 from tests.support import services as plugin
 from tests.support.data import ROOT
+from tests.support.waiting import eventually
 
 
 def queue_job(**fields):

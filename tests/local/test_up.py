@@ -13,9 +13,11 @@ import psutil
 import pytest
 from django.urls import reverse
 
+from benchmarks.instance import free_port
 from taskvet.local.instance import Instance
-from tests.local.observing import alive, eventually, free_port, working_in
+from tests.local.observing import alive, working_in
 from tests.support.data import ROOT
+from tests.support.waiting import eventually
 
 ADMINS_ONLY = "/api/v1/endpoints/"
 

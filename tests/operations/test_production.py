@@ -13,16 +13,17 @@ import pytest
 from django.conf import settings
 from django.db import connection
 
+from benchmarks.instance import free_port
 from pilot_app.waking import wake
 from taskvet.accounts.actions import people
 from taskvet.local import management
 from taskvet.operations.models import Process
 from tests.local.commands import Shell
-from tests.local.observing import eventually, free_port
 from tests.operations.test_status import TOKEN, samples
 from tests.pilot_app.piloting import SUM, tune
 from tests.support.data import ROOT
 from tests.support.people import E
+from tests.support.waiting import eventually
 
 HTTPS = """
 from django.core.management import call_command

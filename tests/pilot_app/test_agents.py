@@ -11,8 +11,9 @@ from taskvet_engine.playing import SAFE_CAP
 from taskvet_engine.simulated_user import STOP
 from tests.engine.environments.samples import SANDBOX, SCRIPT, SHOP, TICKET
 from tests.pilot_app.piloting import CLEAR, counts, exported, start, tune, worked
-from tests.support.people import E, eventually
+from tests.support.people import E
 from tests.support.scripted_model import Call, Reply, calling, in_turn
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.usefixtures("endpoint")
 REFUND, LOOK = Call("refund", {"id": 7}), Call("look", {"id": 7})

@@ -9,8 +9,9 @@ from pilot_app.models import Pilot
 from taskvet.endpoints import spending
 from taskvet.jobs import running
 from tests.pilot_app.piloting import CLEAR, RIGHT, SUM, counts, start, tune, worked, write
-from tests.support.people import E, eventually
+from tests.support.people import E
 from tests.support.scripted_model import Reply
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.usefixtures("endpoint")
 # A scripted call is 11 tokens in and 7 out.

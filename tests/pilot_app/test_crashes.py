@@ -13,10 +13,10 @@ import redis
 
 from taskvet.local.instance import Instance
 from tests.local.commands import Shell
-from tests.local.observing import eventually
 from tests.pilot_app.piloting import CLEAR, RIGHT, SUM, WRONG, YES
 from tests.support.people import E
 from tests.support.scripted_model import ScriptedModel
+from tests.support.waiting import eventually
 
 TASKS = {"right": RIGHT, "wrong": WRONG, "judged": RIGHT}
 EACH, AT_ONCE, BEFORE = 12, 4, 14

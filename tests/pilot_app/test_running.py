@@ -23,8 +23,9 @@ from tests.pilot_app.piloting import (
     tune,
     write,
 )
-from tests.support.people import E, eventually
+from tests.support.people import E
 from tests.support.scripted_model import Reply, in_turn
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.usefixtures("endpoint")
 

@@ -15,8 +15,9 @@ from taskvet.endpoints.providers import calls
 from taskvet.jobs import running
 from taskvet.jobs.models import Job
 from tests.pilot_app.piloting import CLEAR, RIGHT, SUM, YES, counts, exported, start, tune, worked, write
-from tests.support.people import E, eventually
+from tests.support.people import E
 from tests.support.scripted_model import Reply
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.usefixtures("endpoint")
 

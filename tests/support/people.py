@@ -1,12 +1,12 @@
 """People for tests, each with a client that calls the API with their own token."""
 
 import json
-import time
 
 from django.test import Client
 
 from taskvet.accounts.actions import people, tokens
 from taskvet.accounts.schemas import NewPerson, NewToken
+from tests.support.waiting import eventually
 
 E = "environments/sums/"
 
@@ -40,14 +40,6 @@ class Api:
     def wait(self, job, until=("done", "failed", "cancelled"), seconds=90):
         """Polls a job that a real worker is running."""
         return eventually(lambda: (now := self.get(job["url"]))["status"] in until and now, seconds)
-
-
-def eventually(check, seconds=30):
-    deadline = time.monotonic() + seconds
-    while not (result := check()):
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)
-    return result
 
 
 def add_person(name, *, admin=False):

@@ -1,7 +1,6 @@
 """What the site and the terminal are told while the local model starts, fails and stops."""
 
 import threading
-import time
 from contextlib import contextmanager
 
 import psutil
@@ -13,6 +12,7 @@ from taskvet.local import model, programs
 from taskvet.local.model.preparation import LLAMA_CPP
 from taskvet.local.processes import Supervisor
 from tests.support.real_model import skipped_without_a_network
+from tests.support.waiting import eventually
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -45,14 +45,6 @@ def serving(tmp_path, monkeypatch):
         assert not thread.is_alive()
 
     return serving
-
-
-def eventually(find):
-    deadline = time.monotonic() + 120
-    while not (found := find()):
-        assert time.monotonic() < deadline, Endpoint.objects.values("status", "status_message").get()
-        time.sleep(0.02)
-    return found
 
 
 def endpoint_once(**wanted):

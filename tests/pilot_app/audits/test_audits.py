@@ -13,8 +13,9 @@ from taskvet.jobs import running
 from taskvet.jobs.models import Job
 from tests.engine.audit.tasks import HONEST, YES_MAN, advice, answer, task, text
 from tests.pilot_app.piloting import browser, queries_of, read, results
-from tests.support.people import E, eventually
+from tests.support.people import E
 from tests.support.scripted_model import Reply
+from tests.support.waiting import eventually
 
 SOUND, LOOSE = task(answer()), task(text(contains="42"))
 CALLS_PER_TASK = 12

@@ -13,8 +13,9 @@ from taskvet.jobs.models import Job
 from tests.pilot_app.piloting import CLEAR, RIGHT, SUM, browser, counts, finished, read, tune, write
 from tests.pilot_app.regrades.editing import edit, regrades, save, standings, work
 from tests.pilot_app.test_budgets import A_DOLLAR_A_CALL
-from tests.support.people import E, eventually
+from tests.support.people import E
 from tests.support.scripted_model import Reply
+from tests.support.waiting import eventually
 
 NO = json.dumps({"reason": "It is long.", "met": False})
 BRIEF = {"id": "brief", "text": "Is brief"}

@@ -19,7 +19,8 @@ from tests.review_app.approval.steps import (
     queue,
     write,
 )
-from tests.support.people import E, eventually
+from tests.support.people import E
+from tests.support.waiting import eventually
 from tests.tasks_app.specs.leading import move_tasks
 
 

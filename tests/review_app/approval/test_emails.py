@@ -10,7 +10,8 @@ from taskvet.accounts.models import User
 from taskvet.jobs import running
 from taskvet.jobs.models import Job
 from tests.review_app.approval.steps import act, say, write
-from tests.support.people import E, eventually
+from tests.support.people import E
+from tests.support.waiting import eventually
 
 EMAILS = Job.objects.filter(kind="approval.email")
 
