@@ -1,8 +1,13 @@
 """Steps that several browser tests take."""
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+# The package's own runner loads axe anew and hands back every element that passed, which takes most of its time.
+FAULTS = """async (rules) => {
+  const {violations} = await axe.run({runOnly: rules, resultTypes: ["violations"]});
+  return violations.map((fault) => [fault.id, fault.nodes[0].html]);
+}"""
 
 
 def press(page, name):
@@ -18,5 +23,6 @@ def criterion(page, index):
 
 
 def accessibility_faults(page):
-    violations = Axe().run(page, options={"runOnly": WCAG}).response["violations"]
-    return [(page.url, fault["id"], fault["nodes"][0]["html"]) for fault in violations]
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(AXE_SCRIPT)
+    return [(page.url, *fault) for fault in page.evaluate(FAULTS, WCAG)]
