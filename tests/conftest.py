@@ -1,6 +1,7 @@
 """People, an environment and a scripted model, as most tests need them."""
 
 import gc
+import random
 
 import pytest
 from django.test import override_settings
@@ -23,6 +24,12 @@ def _static_files_on_demand():
     """Otherwise each new client starts by listing them all."""
     with override_settings(WHITENOISE_AUTOREFRESH=True):
         yield
+
+
+@pytest.fixture(autouse=True)
+def _seeded(request):
+    """Review seeds its samples from the global generator."""
+    random.seed(request.node.nodeid)
 
 
 @pytest.fixture(autouse=True)

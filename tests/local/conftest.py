@@ -1,3 +1,4 @@
+import signal
 from contextlib import closing
 
 import pytest
@@ -20,5 +21,10 @@ def supervisor(instance):
 
 @pytest.fixture
 def shell(tmp_path):
+    # Under nohup, children would inherit the ignoring of hang-ups. They inherit no handler.
+    before = signal.getsignal(signal.SIGHUP)
+    if before == signal.SIG_IGN:
+        signal.signal(signal.SIGHUP, lambda *_: None)
     with closing(Shell(tmp_path.resolve())) as opened:
         yield opened
+    signal.signal(signal.SIGHUP, before)
