@@ -62,7 +62,7 @@ def taskvet(workers: int, folder: Path | None = None) -> Iterator[Site]:
         env["TASKVET_DATA"] = str(folder or stack.enter_context(tempfile.TemporaryDirectory()))
 
         def start(*arguments: str, **options: Any) -> subprocess.Popen[str]:
-            process = subprocess.Popen([*TASKVET, *arguments], env=env, text=True, **options)
+            process = subprocess.Popen([*TASKVET, *arguments], text=True, **{"env": env, **options})
             stack.callback(process.wait)
             stack.callback(process.terminate)
             return process
@@ -71,7 +71,8 @@ def taskvet(workers: int, folder: Path | None = None) -> Iterator[Site]:
         if not any("Ctrl-C" in line for line in up.stdout or []):
             raise SystemExit("Taskvet did not start.")
         first = [each for each in psutil.Process(up.pid).children() if "--pool=threads" in each.cmdline()]
-        more = [psutil.Process(start("worker").pid) for _ in range(workers - 1)]
+        quiet = env | {"TASKVET_LOG_LEVEL": "warning"}  # these log to the terminal
+        more = [psutil.Process(start("worker", env=quiet).pid) for _ in range(workers - 1)]
         added = subprocess.check_output([*TASKVET, "user", "add", "admin@example.test", "--admin"], env=env)
         api = httpx2.Client(
             base_url=f"http://127.0.0.1:{port}/api/v1/",
