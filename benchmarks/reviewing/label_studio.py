@@ -16,7 +16,7 @@ import psycopg
 
 from benchmarks.instance import free_port, peer
 from benchmarks.reviewing import measuring
-from benchmarks.reviewing.measuring import PAGE, PASSWORD, REVIEWERS, Cost, Figures, Meter
+from benchmarks.reviewing.measuring import IMPORTS, PAGE, PASSWORD, REVIEWERS, Cost, Figures, Meter
 from benchmarks.reviewing.workload import NOTE, Attempt
 from taskvet.local import lifetime, postgres
 from taskvet.local.instance import DATABASE, POSTGRES_PORT, Instance
@@ -77,8 +77,8 @@ def measure(grouped: list[Attempt], singles: list[Attempt], say: Callable[[str],
         people = [studio.reviewer(number) for number in range(REVIEWERS)]
         say("importing")
         studio.load(singles[:PAGE])
-        project, load = studio.load(grouped)
-        _, load_singles = studio.load(singles)
+        project, load = measuring.typical(studio.load(grouped) for _ in range(IMPORTS))
+        _, load_singles = measuring.typical(studio.load(singles) for _ in range(IMPORTS))
         say("reviewing")
         reviewers = [partial(_review, person, project) for person in people]
         _, first = meter.cycles(reviewers, warm)

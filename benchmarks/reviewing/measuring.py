@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ import psutil
 
 REVIEWERS = 8
 PAGE, PAGES = 30, 20
+IMPORTS = 3
 PASSWORD = "only-for-this-benchmark"
 
 
@@ -30,6 +31,12 @@ class Cost:
 
     def each(self, count: int) -> "Cost":
         return Cost(self.seconds / count, self.cpu / count)
+
+
+def typical(loads: Iterable[tuple[int, Cost]]) -> tuple[int, Cost]:
+    """What the last import made, and the median cost. One import's time varies by a half between runs."""
+    made, costs = zip(*loads, strict=True)
+    return made[-1], Cost(median(cost.seconds for cost in costs), median(cost.cpu for cost in costs))
 
 
 @dataclass

@@ -10,7 +10,7 @@ import httpx2
 
 from benchmarks.instance import Site, taskvet
 from benchmarks.reviewing import measuring
-from benchmarks.reviewing.measuring import PAGE, PASSWORD, REVIEWERS, Cost, Figures, Meter
+from benchmarks.reviewing.measuring import IMPORTS, PAGE, PASSWORD, REVIEWERS, Cost, Figures, Meter
 from benchmarks.reviewing.workload import NOTE, Attempt
 
 
@@ -19,9 +19,11 @@ def measure(grouped: list[Attempt], singles: list[Attempt], say: Callable[[str],
     with taskvet(workers=1) as site:
         [web] = [child for child in site.up.children() if "granian" in child.cmdline()]
         meter = Meter([site.up], [web, *web.children()])
-        for slug in ("warm", "grouped", "singles"):
+        names = {kind: [*(f"{kind}-{n}" for n in range(1, IMPORTS)), kind] for kind in ("grouped", "singles")}
+        slugs = ["warm", *names["grouped"], *names["singles"]]
+        for slug in slugs:
             site.post("environments/", json={"slug": slug, "name": slug})
-        lead, browser = _person(site, "lead", "lead", ["warm", "grouped", "singles"])
+        lead, browser = _person(site, "lead", "lead", slugs)
         people = [_person(site, f"reviewer{n}", "reviewer", ["grouped"])[0] for n in range(REVIEWERS)]
 
         def load(slug: str, attempts: list[Attempt], *, rubrics: bool) -> tuple[int, Cost]:
@@ -30,8 +32,10 @@ def measure(grouped: list[Attempt], singles: list[Attempt], say: Callable[[str],
             return loaded
 
         load("warm", singles[:PAGE], rubrics=True)
-        pilot, load_grouped = load("grouped", grouped, rubrics=True)
-        _, load_singles = load("singles", singles, rubrics=False)
+        pilot, load_grouped = measuring.typical(
+            load(slug, grouped, rubrics=True) for slug in names["grouped"]
+        )
+        _, load_singles = measuring.typical(load(slug, singles, rubrics=False) for slug in names["singles"])
 
         wanted = {"pilot": pilot, "size": size}
         queue = lead.post("environments/grouped/queues/", json=wanted).raise_for_status().json()
