@@ -3,24 +3,24 @@
 Whether an entry may go to someone is worked out for each entry and person, so pages look no further.
 """
 
-from collections.abc import Collection
 from typing import Any
 
-from django.db.models import IntegerField, OuterRef, QuerySet, Subquery
-from django.db.models.expressions import RawSQL
+from django.db.models import BigIntegerField, Func, IntegerField, OuterRef, QuerySet, Subquery
 
 from review_app.models import Entry, Queue
 
 LENGTH = 1000
 _FRONTS = """
 SELECT entry.id FROM review_app_queue queue, LATERAL (
-    SELECT id FROM review_app_entry WHERE queue_id = queue.id AND is_open ORDER BY id LIMIT %s
-) entry WHERE queue.environment_id = ANY(%s)
+    SELECT id FROM review_app_entry WHERE queue_id = queue.id AND is_open ORDER BY id LIMIT %(length)d
+) entry WHERE queue.environment_id = ANY(%(expressions)s::bigint[])
 """
 
 
-def entries(environment_ids: Collection[int]) -> QuerySet[Entry]:
-    return Entry.objects.filter(pk__in=RawSQL(_FRONTS, [LENGTH, list(environment_ids)]))
+def entries(environment_ids: list[int]) -> QuerySet[Entry]:
+    return Entry.objects.filter(
+        pk__in=Func(environment_ids, template=_FRONTS, length=LENGTH, output_field=BigIntegerField())
+    )
 
 
 def any_longer(queues: QuerySet[Queue]) -> bool:

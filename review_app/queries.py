@@ -92,17 +92,21 @@ def with_progress(queues: QuerySet[Queue]) -> QuerySet[Any]:
     return queues.annotate(total=count_of(entries), settled=settled)
 
 
-def with_work_left(queues: QuerySet[Queue], user: User) -> QuerySet[Any]:
+def with_work_left(queues: QuerySet[Queue], user: User | routing.Person) -> QuerySet[Any]:
     return with_progress(
         queues.annotate(left=front.CountToEnd(unanswered(user).filter(queue=OuterRef("pk"))))
     )
 
 
 def queues_awaiting(user: User) -> list[Any]:
+    return [row for row in _unfinished(routing.Person.of(user)) if row.left]
+
+
+@kept
+def _unfinished(user: routing.Person) -> QuerySet[Any]:
     queues = Queue.objects.filter(environment__in=environments_for(user, Role.REVIEWER))
     unfinished = queues.filter(Exists(Entry.objects.filter(queue=OuterRef("pk"), is_open=True)))
-    rows = with_work_left(unfinished, user).select_related("environment").order_by("pk")
-    return [row for row in rows if row.left]
+    return with_work_left(unfinished, user).select_related("environment").order_by("pk")
 
 
 def taken_places(now: datetime | None = None) -> QuerySet[Assignment]:

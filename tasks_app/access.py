@@ -1,6 +1,7 @@
 """What a person may do in an environment. To a non-member it does not exist."""
 
 from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -11,6 +12,25 @@ from taskvet.accounts.models import User
 from taskvet.kept import first, kept
 
 NO_ENVIRONMENT = "There is no such environment, or you are not a member of it."
+
+
+class Someone(Protocol):
+    """A user, or what stands for one in a kept query."""
+
+    @property
+    def pk(self) -> int: ...
+
+    @property
+    def is_admin(self) -> bool: ...
+
+
+class Viewer(NamedTuple):
+    pk: int
+    is_admin: bool
+
+    @classmethod
+    def of(cls, user: User) -> "Viewer":
+        return cls(user.pk, user.is_admin)
 
 
 @dataclass(frozen=True)
@@ -45,26 +65,22 @@ class Access:
         return self.holds(Role.CONSUMER)
 
 
-def environments_for(user: User, role: Role | None = None) -> QuerySet[Environment]:
-    return _environments(user.pk, user.is_admin, role)
-
-
-def environments_by_name(user: User) -> list[Environment]:
-    return _by_name(user.pk, user.is_admin)
-
-
-@kept
-def _by_name(user: int, is_admin: bool) -> QuerySet[Environment]:
-    return _environments(user, is_admin).order_by("name")
-
-
-def _environments(user: int, is_admin: bool, role: Role | None = None) -> QuerySet[Environment]:
-    if is_admin:
+def environments_for(user: Someone, role: Role | None = None) -> QuerySet[Environment]:
+    if user.is_admin:
         return Environment.objects.all()
-    memberships = Member.objects.filter(user=user)
+    memberships = Member.objects.filter(user=user.pk)
     if role:
         memberships = memberships.filter(roles__overlap=[role, Role.LEAD])
     return Environment.objects.filter(pk__in=memberships.values("environment"))
+
+
+def environments_by_name(user: User) -> list[Environment]:
+    return _by_name(Viewer.of(user))
+
+
+@kept
+def _by_name(user: Viewer) -> QuerySet[Environment]:
+    return environments_for(user).order_by("name")
 
 
 def access_to(user: User, environment: Environment) -> Access:

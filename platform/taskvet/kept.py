@@ -28,17 +28,13 @@ def kept(build: Callable[[*Given], QuerySet[Any, Row]]) -> Callable[[*Given], li
     True and False as they are, a tuple as a tuple, and an expression in place of any other value.
     """
 
-    @cache
-    def statement(shape: tuple[Any, ...]) -> _Statement[Row]:
-        return _Statement(build(*_with_slots(shape, count())), build.__name__)
-
     def rows(*given: *Given) -> list[Row]:
         values: list[Any] = []
         shape = _shape(given, values)
         # An address can hold any number, and no row has this one.
         if any(isinstance(value, int) and abs(value) > BigIntegerField.MAX_BIGINT for value in values):
             return []
-        return statement(shape).run(values)
+        return _statement(build, shape).run(values)
 
     return rows
 
@@ -91,6 +87,11 @@ class _Statement(Generic[Row]):
             query=query, db=DEFAULT_DB_ALIAS, _known_related_objects={}, _fields=self.rows._fields
         )
         return list(self.rows._iterable_class(source))
+
+
+@cache
+def _statement(build: Callable[..., Any], shape: tuple[Any, ...]) -> _Statement[Any]:
+    return _Statement(build(*_with_slots(shape, count())), build.__name__)
 
 
 def _shape(given: Any, values: list[Any]) -> Any:

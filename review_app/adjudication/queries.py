@@ -1,7 +1,7 @@
 """Reads about items, for leads."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Iterable
 
 from django.db.models import BooleanField, Exists, ExpressionWrapper, OuterRef, Q, QuerySet, Subquery
 from django.http import Http404
@@ -10,9 +10,11 @@ from pilot_app.models import Blindfold
 from review_app import front
 from review_app.models import Assignment, Breakage, Entry, Item, Review
 from review_app.queries import unanswered
+from review_app.sampling.routing import Person
 from tasks_app.access import Access, access_to, environments_for
 from tasks_app.models import Member, Role
 from taskvet.accounts.models import User
+from taskvet.kept import each_of, kept
 from taskvet_engine.errors import Invalid
 
 State = Item.State
@@ -57,9 +59,9 @@ def waiting_for(user: User) -> QuerySet[Item]:
     return _waiting(user, led) if led else Item.objects.none()
 
 
-def stranded(environment_ids: Collection[int], lead: User) -> set[int]:
+def stranded(environment_ids: list[int], lead: User) -> set[int]:
     """At the front of their queues, which is where they gather as others are graded."""
-    return stranded_among(front.entries(environment_ids), lead)
+    return _without_takers(_fronts_not_for(Person.of(lead), environment_ids), lead)
 
 
 def stranded_among(open_entries: QuerySet[Entry], lead: User) -> set[int]:
@@ -67,7 +69,10 @@ def stranded_among(open_entries: QuerySet[Entry], lead: User) -> set[int]:
 
     Other leads do not count, since many never review.
     """
-    beyond_lead = _not_for(lead, open_entries).values_list("queue__environment", "item")
+    return _without_takers(_not_for(Person.of(lead), open_entries), lead)
+
+
+def _without_takers(beyond_lead: Iterable[tuple[int, int]], lead: User) -> set[int]:
     left: dict[int, set[int]] = defaultdict(set)
     for environment, item in beyond_lead:
         left[environment].add(item)
@@ -77,12 +82,24 @@ def stranded_among(open_entries: QuerySet[Entry], lead: User) -> set[int]:
     # Each is asked only about what the ones before could not take, which is soon nothing.
     for member in reviewers.exclude(user=lead).select_related("user__profile").order_by("pk"):
         if ids := left[member.environment_id]:
-            ids -= set(unanswered(member.user).filter(item__in=ids).values_list("item", flat=True))
+            ids -= set(_open_to(Person.of(member.user), list(ids)))
     return set().union(*left.values())
 
 
-def _not_for(user: User, entries: QuerySet[Entry]) -> QuerySet[Entry]:
-    return entries.filter(~Exists(unanswered(user).filter(pk=OuterRef("pk"))))
+@kept
+def _open_to(user: Person, items: list[int]) -> QuerySet[Entry, int]:
+    return unanswered(user).filter(item__in=each_of(items)).values_list("item", flat=True)
+
+
+@kept
+def _fronts_not_for(user: Person, environment_ids: list[int]) -> QuerySet[Entry, tuple[int, int]]:
+    return _not_for(user, front.entries(environment_ids))
+
+
+def _not_for(user: Person, entries: QuerySet[Entry]) -> QuerySet[Entry, tuple[int, int]]:
+    """Each one's environment and item."""
+    beyond = entries.filter(~Exists(unanswered(user).filter(pk=OuterRef("pk"))))
+    return beyond.values_list("queue__environment", "item")
 
 
 def _waiting(user: User, environment_ids: list[int]) -> QuerySet[Item]:

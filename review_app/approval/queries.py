@@ -6,7 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import Http404
 
 from review_app.approval.models import Bookmark, Comment, Decision, Policy, Submission
-from tasks_app.access import Access, environments_for
+from tasks_app.access import Access, Someone, environments_for
 from tasks_app.models import Environment, Role, Task
 from taskvet.accounts.models import User
 
@@ -23,7 +23,7 @@ def waiting() -> QuerySet[Submission]:
     return Submission.objects.filter(is_open=True, task__state=Task.State.IN_REVIEW)
 
 
-def awaiting(user: User) -> QuerySet[Submission]:
+def awaiting(user: Someone) -> QuerySet[Submission]:
     """What this person may decide on, in every environment."""
     lenient = Policy.objects.filter(self_approval=True).values("environment")
     return waiting().filter(
@@ -54,12 +54,12 @@ def decided_by(access: Access) -> QuerySet[Decision]:
     )
 
 
-def discussed_tasks(user: User) -> QuerySet[Task]:
+def discussed_tasks(user: Someone) -> QuerySet[Task]:
     """Those whose discussion is open to this person: as lead, as author, or as reviewer."""
-    decided = Decision.objects.filter(reviewer=user, version__task=OuterRef("pk"))
+    decided = Decision.objects.filter(reviewer=user.pk, version__task=OuterRef("pk"))
     return Task.objects.filter(
         Q(environment__in=environments_for(user, Role.LEAD))
-        | Q(Q(owner=user) | Q(assignee=user), environment__in=environments_for(user, Role.AUTHOR))
+        | Q(Q(owner=user.pk) | Q(assignee=user.pk), environment__in=environments_for(user, Role.AUTHOR))
         | Q(Exists(decided), environment__in=environments_for(user, Role.REVIEWER))
         | Exists(awaiting(user).filter(task=OuterRef("pk")))
     )

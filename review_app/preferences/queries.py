@@ -14,6 +14,7 @@ from review_app.sampling import routing
 from tasks_app.access import Access, access_to, environments_for
 from tasks_app.models import Role
 from taskvet.accounts.models import User
+from taskvet.kept import kept
 
 Status = Turn.Status
 
@@ -43,13 +44,27 @@ def with_progress(queues: QuerySet[PairQueue]) -> QuerySet[Any]:
     return queues.annotate(total=Count("pairs"), finished=Count("pairs", filter=Q(pairs__is_open=False)))
 
 
-def with_work_left(queues: QuerySet[PairQueue], user: User) -> QuerySet[Any]:
+def _with_work_left(queues: QuerySet[PairQueue], user: routing.Person) -> QuerySet[Any]:
     return with_progress(queues.annotate(left=count_of(unanswered(user).filter(queue=OuterRef("pk")))))
 
 
-def queues_awaiting(user: User) -> QuerySet[Any]:
+def queues_with_work_left(access: Access) -> list[Any]:
+    return _listed(access.require(Role.REVIEWER).environment.pk, routing.Person.of(access.user))
+
+
+@kept
+def _listed(environment: int, user: routing.Person) -> QuerySet[Any]:
+    return _with_work_left(PairQueue.objects.filter(environment=environment), user).order_by("-pk")
+
+
+def queues_awaiting(user: User) -> list[Any]:
+    return _awaiting(routing.Person.of(user))
+
+
+@kept
+def _awaiting(user: routing.Person) -> QuerySet[Any]:
     queues = PairQueue.objects.filter(environment__in=environments_for(user, Role.REVIEWER))
-    return with_work_left(queues, user).filter(left__gt=0).select_related("environment").order_by("pk")
+    return _with_work_left(queues, user).filter(left__gt=0).select_related("environment").order_by("pk")
 
 
 def taken_places() -> QuerySet[Turn]:
@@ -57,9 +72,9 @@ def taken_places() -> QuerySet[Turn]:
     return Turn.objects.filter(held | Q(status=Status.SUBMITTED))
 
 
-def unanswered(user: User) -> QuerySet[Pair]:
+def unanswered(user: User | routing.Person) -> QuerySet[Pair]:
     """Open pairs that are routed to this person, and that they have neither compared nor skipped."""
-    over = Turn.objects.filter(pair=OuterRef("pk"), reviewer=user).exclude(status=Status.STARTED)
+    over = Turn.objects.filter(pair=OuterRef("pk"), reviewer=user.pk).exclude(status=Status.STARTED)
     return Pair.objects.filter(~Exists(over), routing.allows(user, "version__task"), is_open=True)
 
 

@@ -3,7 +3,7 @@
 from axe_playwright_python.base import AXE_SCRIPT
 
 WCAG = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
-# The package's own runner loads axe anew and hands back every element that passed, which takes most of its time.
+# The package's runner is slow: it loads axe anew, and hands back every element that passed.
 FAULTS = """async (rules) => {
   const {violations} = await axe.run({runOnly: rules, resultTypes: ["violations"]});
   return violations.map((fault) => [fault.id, fault.nodes[0].html]);

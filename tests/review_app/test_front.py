@@ -4,6 +4,7 @@ import pytest
 
 from review_app import front
 from review_app.models import Entry
+from taskvet import kept
 from tests.pilot_app.piloting import RIGHT, finished, read, write
 from tests.review_app.grading import draw, skip, submit, take
 from tests.support.people import E
@@ -13,10 +14,12 @@ from tests.support.people import E
 def long_queue(lead, endpoint, monkeypatch):
     """Four attempts at a task of the lead's, who is therefore given none."""
     monkeypatch.setattr(front, "LENGTH", 2)
+    kept._statement.cache_clear()  # the length is compiled in
     write(lead)
     queue = draw(lead, finished(lead, [RIGHT] * 4))
     Entry.objects.exclude(queue=queue["id"]).delete()
-    return queue
+    yield queue
+    kept._statement.cache_clear()
 
 
 def test_counts_are_capped_until_few_are_left(reviewer, long_queue):

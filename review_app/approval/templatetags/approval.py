@@ -15,7 +15,6 @@ from taskvet.accounts.models import User
 from taskvet.web import markdown
 
 register = template.Library()
-SHOWN_AT_HOME = 10
 
 
 @register.simple_tag
@@ -37,24 +36,13 @@ def standing_of(task: Task, access: Access) -> dict[str, Any]:
 
 @register.simple_tag
 def approval_inbox(user: User) -> dict[str, Any]:
-    lists = {
-        "changes": inbox.changes_requested(user),
-        "rejected": inbox.rejected_lately(user),
-        "commented": inbox.with_new_comments(user),
-    }
-    found: dict[str, Any] = {"to_approve": inbox.to_approve(user)}
-    for name, rows in lists.items():
-        shown = list(rows[:SHOWN_AT_HOME])
-        more = rows.count() - SHOWN_AT_HOME if len(shown) == SHOWN_AT_HOME else 0
-        found[name] = {"rows": shown, "more": more}
-    return found
+    return inbox.of(user)
 
 
 @register.simple_tag
 def not_sent_back(tasks: Sequence[Task], user: User) -> list[Task]:
     """A task that is being mended is a draft too, but the home page lists it once."""
-    sent_back = inbox.changes_requested(user).filter(submission__task__in=list(tasks))
-    listed = set(sent_back.values_list("submission__task", flat=True))
+    listed = inbox.sent_back(user, tasks)
     return [task for task in tasks if task.pk not in listed]
 
 

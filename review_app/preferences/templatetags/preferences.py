@@ -18,4 +18,4 @@ def pairs_awaiting(user: User) -> dict[str, Any]:
 
 @register.inclusion_tag("preferences/_queues.html")
 def pair_queues(access: Access) -> dict[str, Any]:
-    return {"rows": queries.with_work_left(queries.queues_for(access), access.user).order_by("-pk")}
+    return {"rows": queries.queues_with_work_left(access)}

@@ -5,6 +5,7 @@ import re
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from review_app.approval.inbox import SHOWN
 from tasks_app.models import Task
 from tests.review_app.approval.steps import act, browser, edit, say, write
 from tests.support.people import E
@@ -160,3 +161,17 @@ def test_lists_page_by_key_and_cost_no_query_per_row(member, reviewer):
     assert [row["task"] for row in first["results"] + reviewer.api.get(first["next"])["results"]] == list(
         "bdfh"
     )
+
+
+def test_home_shows_the_first_of_a_long_list_and_counts_the_rest(author, reviewer):
+    keys = [f"sum-{number}" for number in range(SHOWN + 2)]
+    for key in keys:
+        write(author, key)
+        act(author, "submit", key=key)
+        say(reviewer, "Which pallet is meant?", key=key)
+        act(reviewer, "request-changes", key=key)
+    found, page = home(author), browser(author).get("/").text
+    assert found["Changes requested"] == [f"/e/sums/tasks/{key}/" for key in keys[:SHOWN]]
+    assert len(found["New comments"]) == SHOWN
+    assert "and 2 more<" in page
+    assert "and 2 more after these<" in page

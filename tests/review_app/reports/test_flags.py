@@ -2,6 +2,7 @@
 
 from django.core import mail
 
+from review_app.reports.queries import SHOWN
 from tests.pilot_app.piloting import RIGHT, browser, exported, finished, queries_of, read, write
 from tests.review_app.grading import draw, review, submit, take
 from tests.review_app.reports.reporting import amend, reports, run_jobs
@@ -90,3 +91,14 @@ def test_many_flags_on_a_task_bring_one_email_and_no_more_queries(author, lead, 
     for _ in range(2):
         flag(reviewer, queue)
     assert (queries_of(author, urls), len(reports(author)), told()) == (before, 3, ["author"])
+
+
+def test_home_lists_each_reported_task_once_and_counts_the_rest(author, lead, reviewer, endpoint):
+    for number in range(SHOWN + 3):
+        write(author, f"task-{number}")
+    queue = draw(lead, finished(lead, [RIGHT] * 2))
+    for _ in range(2 * (SHOWN + 3)):
+        flag(reviewer, queue)
+    page = read(author, "/")
+    assert page.count('#reports"') == page.count("and 1 more<") == SHOWN
+    assert "and 3 more<" in page
