@@ -36,7 +36,8 @@ def read(text: str, hints: Hints) -> Table:
 
 def _fit(sample: str, separator: str, hints: Hints) -> tuple[int, bool, int, int]:
     with suppress(Invalid):
-        if top := list(islice(grid.filled(_lines(sample, separator)), grid.SEARCHED)):
+        filled = ((number, cells) for number, cells in _lines(sample, separator) if any(cells))
+        if top := list(islice(filled, grid.SEARCHED)):
             header = top[grid.header_of(top, hints)][1]
             even = sum(len(cells) == len(header) for _, cells in top)
             return grid.known_names(header, hints), len(header) > 1, even, len(header)
