@@ -1,6 +1,7 @@
 # Needs only make and Python 3.11 or newer.
 #   make demo [PORT=8000] [ARGS=--no-local-model]    run the site with sample environments
-#   make test [ARGS="-k export"] [JOBS=3]            lint, types, layers, migrations and tests
+#   make test [ARGS="-k export"] [JOBS=3]            lint, types, layers, migrations and most tests
+#   make test-slow [ARGS="-k editor"] [JOBS=3]       the rest: most browser tests, route walks, crashes, a real model
 #   make test-consumers [ARGS="-k harbor"]           load the exports in the real trainers and harnesses
 #   make test-training                               take real GRPO steps on the exports; installs PyTorch
 #   make lint                                        lint, types, layers and migrations
@@ -17,13 +18,16 @@ JOBS ?= 3
 # The tests start Python hundreds of times, and it should compile each module once.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-consumers test-training lint install
+.PHONY: demo test test-slow test-consumers test-training lint install
 
 demo: install
 	@exec $(BIN)/taskvet up --demo $(if $(PORT),--port $(PORT)) $(ARGS)
 
 test: lint
-	$(BIN)/pytest --numprocesses=$(JOBS) --dist=loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses=$(JOBS) --dist=loadfile -m "not slow" $(ARGS)
+
+test-slow: install
+	$(BIN)/pytest --numprocesses=$(JOBS) --dist=loadfile -m slow $(ARGS)
 
 # Each consumer is installed once, into the user's cache folder.
 test-consumers: install

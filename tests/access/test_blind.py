@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from pilot_app.queries import hidden_from
 from tasks_app.models import Task
 from tests.access.table import READS
@@ -38,6 +40,7 @@ def leaks(world, visitor, name, **more):
     return found
 
 
+@pytest.mark.slow
 def test_a_holder_of_any_role_finds_no_grade_or_review_on_any_route(world, visitor):
     assert set().union(*leaks(world, visitor, "admin").values()) == SECRETS
     Task.objects.update(assignee=world.people["peer"])
@@ -48,6 +51,7 @@ def test_a_holder_of_any_role_finds_no_grade_or_review_on_any_route(world, visit
         assert world.ids["cheat"] in hidden_from(world.people[name])
 
 
+@pytest.mark.slow
 def test_nor_does_someone_who_is_given_it_as_a_gold_item(world, visitor):
     lead, reviewer = world.who("lead peer")
     lead.api.call("DELETE", f"{E}gold/{world.ids['item']}/", expect=204)

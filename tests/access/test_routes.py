@@ -81,6 +81,7 @@ def test_the_table_knows_every_route_and_every_method_of_the_api(world):
             assert {rule.method for rule in known[route]} == offered, route
 
 
+@pytest.mark.slow
 def test_everyone_can_do_what_the_table_says_and_nothing_else(world, visitor):
     faults = []
     for rule in RULES:
@@ -102,6 +103,7 @@ def test_everyone_can_do_what_the_table_says_and_nothing_else(world, visitor):
     check(faults)
 
 
+@pytest.mark.slow
 def test_a_page_does_nothing_under_a_method_that_the_table_does_not_list(world, visitor):
     faults = []
     for route, rules in by_route(world).items():

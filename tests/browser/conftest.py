@@ -12,7 +12,14 @@ QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "
 VIOLATIONS_AS_ERRORS = """addEventListener("securitypolicyviolation", (event) => {
   throw new Error(`CSP ${event.effectiveDirective} refused ${event.blockedURI} on ${event.documentURI}`);
 })"""
+# The other files' tests are marked as slow.
+MAIN_PATHS = {"test_main_loop.py", "test_reviewing.py", "test_policy.py"}
 expect.set_options(timeout=20_000)
+
+
+def pytest_itemcollected(item):
+    if item.path.name not in MAIN_PATHS:
+        item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="package")

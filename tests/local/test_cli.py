@@ -75,6 +75,7 @@ def test_a_bad_port_is_refused(environ, capsys, port):
     assert "is not a port" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 def test_the_production_processes_run_from_variables_alone_and_write_no_files(shell, services):
     port = free_port()
     shell.env |= {

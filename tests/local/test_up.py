@@ -69,6 +69,7 @@ def test_an_instance_serves_refuses_a_twin_and_recovers_from_being_killed(shell)
     assert working_in(data) == []
 
 
+@pytest.mark.slow
 def test_a_child_that_dies_is_started_again_until_it_keeps_dying(shell):
     data = shell.folder / "data"
     up = shell.up(data).ready()
@@ -88,6 +89,7 @@ def test_a_child_that_dies_is_started_again_until_it_keeps_dying(shell):
 
 
 @pytest.mark.parametrize("moment", ["initdb", "postgres", "beat"])
+@pytest.mark.slow
 def test_a_signal_in_mid_start_leaves_nothing_running(shell, moment):
     data = shell.folder / "data"
     up = shell.up(data)
@@ -141,6 +143,7 @@ def wheel_python(tmp_path):
     return tmp_path / "venv" / "bin" / "python"
 
 
+@pytest.mark.slow
 def test_a_wheel_runs_the_demo_beside_an_instance_that_uses_outside_servers(shell, services, wheel_python):
     with services.connect() as db:
         db.execute("CREATE DATABASE outside")

@@ -84,6 +84,7 @@ def machine(services, transactional_db, tmp_path):
         yield start
 
 
+@pytest.mark.slow
 def test_two_web_processes_and_two_workers_with_no_shared_disk_are_one_installation(
     machine, admin, environment, endpoint, model, tmp_path
 ):

@@ -75,6 +75,7 @@ def site(tmp_path_factory):
 @pytest.mark.parametrize(
     "mishap", [Site.kill_the_worker, Site.flush_and_restart_redis, Site.restart_postgres, Site.crash_postgres]
 )
+@pytest.mark.slow
 def test_the_pilot_finishes_by_itself_with_exactly_the_planned_attempts(site, mishap):
     over, asked = threading.Event(), []
 

@@ -10,6 +10,11 @@ from taskvet.local.model import server
 from tests.support.services import SERVICES
 
 
+def pytest_itemcollected(item):
+    if "real_model" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
 @contextmanager
 def skipped_without_a_network():
     """Any other failure is a fault, and in CI so is this one."""

@@ -116,6 +116,7 @@ def test_the_guard_stops_a_connection_before_it_is_made(services):
             ours.accept()
 
 
+@pytest.mark.slow
 def test_schemathesis_finds_no_error_and_no_reply_that_is_off_the_schema(site):
     import schemathesis  # it is slow to import, and patches hypothesis
 

@@ -11,6 +11,7 @@ from tests.engine.audit.tasks import CHAT, answer, task
 from tests.support.data import read_jsonl, shared
 
 
+@pytest.mark.slow
 def test_fewer_than_one_in_a_hundred_gsm8k_tasks_are_faulted():
     rows = read_jsonl(shared("gsm8k/test.jsonl"))
     expected = [row["answer"].rpartition("####")[2].strip() for row in rows]

@@ -181,6 +181,7 @@ def stalled(admin, author, judged, model):
     gate.set()
 
 
+@pytest.mark.slow
 def test_an_audit_carries_on_from_where_a_killed_worker_left_it(beat, start_worker, author, model, stalled):
     doomed = start_worker()
     job = author.api.post(f"{E}audits/", expect=202)
