@@ -20,9 +20,9 @@ KINDS = [
 ]
 LIMITS = ("turns", "seconds", "tokens", "tool_output")
 ROLES = [
-    ("lead", "Lead: settings, members, pilots and exports"),
+    ("lead", "Lead: settings, members, pilots and releases"),
     ("author", "Author: writes and pilots their own tasks"),
-    ("reviewer", "Reviewer: grades attempts"),
+    ("reviewer", "Reviewer: approves tasks and grades attempts"),
     ("consumer", "Consumer: receives finished work"),
 ]
 
@@ -62,7 +62,7 @@ class NewEnvironmentForm(EnvironmentForm):
         help_text="Used in addresses, and fixed. Left empty, it follows the name.",
     )
     kind = forms.ChoiceField(
-        choices=KINDS, initial="chat", required=False, widget=forms.RadioSelect, help_text="This is fixed."
+        choices=KINDS, initial="chat", required=False, widget=forms.RadioSelect, help_text="It cannot be changed later."
     )
 
     def settings(self) -> dict[str, Any]:
