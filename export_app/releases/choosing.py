@@ -50,7 +50,9 @@ def _choose(tasks: Sequence[Task], wanted: ReleaseRequest) -> Iterator[Candidate
         if task.state in Task.OUT_OF_USE:
             yield Omission(version_id=pk, reason=task.state)
         elif pk not in approvals:
-            yield Omission(version_id=pk, reason=Reason.NOT_APPROVED, detail=f"{task.get_state_display()}.")
+            yield Omission(
+                version_id=pk, reason=Reason.NOT_APPROVED, detail=f"{task.get_state_display().capitalize()}."
+            )
         elif pk in returned:
             yield Omission(version_id=pk, reason=Reason.SENT_BACK, detail=returned[pk])
         elif not (audit and audit.ok):
