@@ -62,7 +62,11 @@ class NewEnvironmentForm(EnvironmentForm):
         help_text="Used in addresses, and fixed. Left empty, it follows the name.",
     )
     kind = forms.ChoiceField(
-        choices=KINDS, initial="chat", required=False, widget=forms.RadioSelect, help_text="It cannot be changed later."
+        choices=KINDS,
+        initial="chat",
+        required=False,
+        widget=forms.RadioSelect,
+        help_text="It cannot be changed later.",
     )
 
     def settings(self) -> dict[str, Any]:
