@@ -36,6 +36,7 @@ def read(text: str, hints: Hints) -> Table:
 
 def _fit(sample: str, separator: str, hints: Hints) -> tuple[int, bool, int, int]:
     with suppress(Invalid):
+        # Not `grid.filled`, whose refusal of a large file would count against the right separator.
         filled = ((number, cells) for number, cells in _lines(sample, separator) if any(cells))
         if top := list(islice(filled, grid.SEARCHED)):
             header = top[grid.header_of(top, hints)][1]
